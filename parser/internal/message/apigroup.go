@@ -40,7 +40,7 @@ func readRegistration(r *Reader, rest []byte) bool {
 		return false
 	}
 	space := bytes.LastIndexByte(groupVersion, ' ')
-	r.registration = event.GroupRegistration{Group: groupVersion[:max(space, 0)], Version: groupVersion[space+1:]}
+	r.registration.Group, r.registration.Version = groupVersion[:max(space, 0)], groupVersion[space+1:]
 	r.Emit(&r.registration)
 	return true
 }
@@ -51,7 +51,7 @@ func readEmptyGroup(r *Reader, rest []byte) bool {
 		return false
 	}
 	slash := bytes.LastIndexByte(groupVersion, '/')
-	r.skip = event.GroupSkip{Group: groupVersion[:max(slash, 0)], Version: groupVersion[slash+1:], Reason: "no_resources"}
+	r.skip.Group, r.skip.Version, r.skip.Reason = groupVersion[:max(slash, 0)], groupVersion[slash+1:], "no_resources"
 	r.Emit(&r.skip)
 	return true
 }

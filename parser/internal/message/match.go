@@ -9,13 +9,14 @@ import (
 	"apiserver_log_exporter/parser/internal/event"
 	"apiserver_log_exporter/parser/internal/lifecycle"
 	"apiserver_log_exporter/parser/internal/record"
+	"apiserver_log_exporter/parser/internal/scan"
 	"apiserver_log_exporter/parser/internal/trace"
 )
 
 // kind declares one kind of message.
 type kind struct {
-	// prefix is how the message begins. Matches are anchored there because the
-	// same words turn up inside other errors, and in text that clients choose.
+	// prefix is how the message begins, in four bytes or more. Matches are anchored
+	// there because the same words turn up inside other errors, and in text that clients choose.
 	prefix string
 	// read gets the rest of the message, emits its events, and reports whether
 	// the message was of this kind after all. Nil means: known, and no event.
@@ -38,26 +39,18 @@ const (
 	runningAPIServer
 )
 
-// table finds the kinds for a message by its first byte. Those with no fixed
-// prefix come last in every list: they anchor themselves, and must reject other
-// messages cheaply.
-type table [256][]candidate
-
-// candidate has the start of a kind's prefix as a word, to rule out most
-// messages with one comparison.
-type candidate struct {
-	start, mask uint64
-	*kind
+// table finds the kinds that a message may be of.
+type table struct {
+	byStart [256][]*kind
+	// unanchored have no fixed prefix, and are tried last. They anchor themselves,
+	// and must reject other messages cheaply.
+	unanchored []*kind
 }
 
-func firstWord(text []byte) uint64 {
-	if len(text) >= 8 {
-		return binary.LittleEndian.Uint64(text)
-	}
-	var word [8]byte
-	copy(word[:], text)
-	return binary.LittleEndian.Uint64(word[:])
-}
+// shortestPrefix is how much of a message decides its place in a table.
+const shortestPrefix = 4
+
+func hashOfStart(text []byte) byte { return byte(binary.LittleEndian.Uint32(text) * 0x9e3779b1 >> 24) }
 
 var (
 	apiserverKinds = slices.Concat(traceKinds, webhookKinds, apiGroupKinds, startKinds, stopKinds,
@@ -69,17 +62,12 @@ var (
 
 func newTable(kinds []kind) *table {
 	t := &table{}
-	for first := range t {
-		var unanchored []candidate
-		for i := range kinds {
-			prefix := []byte(kinds[i].prefix)
-			if k := (candidate{firstWord(prefix), 1<<(8*min(len(prefix), 8)) - 1, &kinds[i]}); k.prefix == "" {
-				unanchored = append(unanchored, k)
-			} else if int(k.prefix[0]) == first {
-				t[first] = append(t[first], k)
-			}
+	for _, k := range kinds {
+		list := &t.unanchored
+		if k.prefix != "" {
+			list = &t.byStart[hashOfStart([]byte(k.prefix))]
 		}
-		t[first] = append(t[first], unanchored...)
+		*list = append(*list, &k)
 	}
 	return t
 }
@@ -137,19 +125,21 @@ func (r *Reader) Read(e *record.Entry) (known, confirms bool) {
 // match runs the first kind that knows the current record, if there is one.
 func (r *Reader) match(t *table) bool {
 	message := r.Entry.Message
-	if len(message) < 4 {
+	if len(message) < shortestPrefix {
 		return false
 	}
-	start := firstWord(message)
-	for _, k := range t[message[0]] {
-		if start&k.mask != k.start {
-			continue
-		}
-		n := len(k.prefix)
-		if n <= len(message) && string(message[:n]) == k.prefix && (k.read == nil || k.read(r, message[n:])) {
-			r.writer = max(r.writer, k.writer)
+	for _, k := range t.byStart[hashOfStart(message)] {
+		if scan.HasPrefix(message, k.prefix) && r.readAs(k, message[len(k.prefix):]) {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(t.unanchored, func(k *kind) bool { return r.readAs(k, message) })
+}
+
+func (r *Reader) readAs(k *kind, rest []byte) bool {
+	if k.read != nil && !k.read(r, rest) {
+		return false
+	}
+	r.writer = max(r.writer, k.writer)
+	return true
 }

@@ -70,6 +70,6 @@ var countController = notice("controller_started")
 
 // readStarting leaves out what begins with the same word for each watch and informer.
 func readStarting(r *Reader, rest []byte) bool {
-	what := string(scan.Until(rest, ' '))
-	return what == "watch" || what == "reflector" || countController(r, nil)
+	what := scan.Until(rest, ' ')
+	return string(what) == "watch" || string(what) == "reflector" || countController(r, nil)
 }
