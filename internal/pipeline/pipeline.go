@@ -57,10 +57,8 @@ type Pipeline struct {
 	collector *collector.Collector
 	rules     *rules.Set
 	sources   map[string]*source
-	// serving is true in a Live.
+	// serving is true in a Live. Otherwise the logs are saved ones.
 	serving bool
-	// saved is true unless the logs are being followed.
-	saved bool
 	// fieldSettled is true once a line has had SourceField, or its lack was logged.
 	fieldSettled bool
 
@@ -87,7 +85,6 @@ func newPipeline(config Config, options collector.Options) (*Pipeline, error) {
 		logger:    cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 		collector: collector.New(options),
 		sources:   map[string]*source{},
-		saved:     !options.Serving,
 		Dropped:   map[string]int{},
 	}
 	if config.RulesFile != "" {
@@ -121,7 +118,7 @@ func (p *Pipeline) Stream(path string) *parser.Stream {
 
 func (p *Pipeline) parserOptions(s *source) parser.Options {
 	options := parser.Options{
-		Location: p.config.Location, Since: p.config.Since, Until: p.config.Until, Saved: p.saved,
+		Location: p.config.Location, Since: p.config.Since, Until: p.config.Until, Saved: !p.serving,
 		Refused: func(err error) { p.logger.Warn("A line was dropped", "err", err) },
 	}
 	if p.rules != nil {

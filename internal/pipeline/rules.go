@@ -21,7 +21,7 @@ func (p *Pipeline) setRules(set *rules.Set) {
 // applyRules lets scrapes in meanwhile: a user's regular expression can take
 // seconds over one long record.
 func (p *Pipeline) applyRules(r *parser.Record, s *source) {
-	if p.saved {
+	if !p.serving {
 		p.rules.Apply(r, ruleSink{s})
 		return
 	}
