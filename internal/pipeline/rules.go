@@ -4,18 +4,13 @@ import (
 	"errors"
 	"fmt"
 
-	"apiserver_log_exporter/collector"
 	"apiserver_log_exporter/internal/rules"
 	"apiserver_log_exporter/parser"
 )
 
 func (p *Pipeline) setRules(set *rules.Set) {
-	var metrics []collector.Custom
-	for _, m := range set.Metrics() {
-		metrics = append(metrics, collector.Custom(m))
-	}
 	p.rules, set.UserNames = set, p.config.UserNames
-	p.logLosses(p.collector.SetCustom(metrics, set.Names()))
+	p.logLosses(p.collector.SetCustom(set.Metrics(), set.Names()))
 }
 
 // applyRules lets scrapes in meanwhile: a user's regular expression can take

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"apiserver_log_exporter/collector"
 	"apiserver_log_exporter/test/testenv"
 )
 
@@ -54,7 +55,7 @@ func TestMetricsAreAsDeclared(t *testing.T) {
   buckets: [-1, 250ms, 1, 1m]
 ---
 `)
-	want := []Metric{
+	want := []collector.Custom{
 		{Name: "a_total", Type: "counter", Help: defaultHelp},
 		{Name: "b_seconds", Type: "histogram", Help: "How long.", Labels: []string{"a", "z"}, Buckets: []float64{-1, 0.25, 1, 60}},
 	}

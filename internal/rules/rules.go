@@ -3,28 +3,16 @@
 package rules
 
 import (
-	"slices"
-
+	"apiserver_log_exporter/collector"
 	"apiserver_log_exporter/parser"
 )
 
-// The values of Metric.Type.
+// The values of collector.Custom.Type.
 const (
 	counter   = "counter"
 	gauge     = "gauge"
 	histogram = "histogram"
 )
-
-// Metric is what one rule declares.
-type Metric struct {
-	Name, Help string
-	// Type is "counter", "gauge" or "histogram".
-	Type string
-	// Labels are sorted, so that their order in the file has no meaning.
-	Labels []string
-	// Buckets are a histogram's upper bounds: finite and increasing.
-	Buckets []float64
-}
 
 // Sink receives what the rules find. Its ints index Names and Metrics.
 type Sink interface {
@@ -35,7 +23,7 @@ type Sink interface {
 	// duration, or is negative for a counter.
 	Failed(rule int)
 	// Observe adds to a counter, sets a gauge or observes in a histogram. The
-	// labels are in the order of Metric.Labels. They are untrusted views of the
+	// labels are in the order of the metric's. They are untrusted views of the
 	// log, valid only during the call.
 	Observe(metric int, value float64, labels [][]byte)
 }
@@ -51,18 +39,18 @@ type Set struct {
 }
 
 type rule struct {
-	Metric
+	collector.Custom
 	match  match
-	labels []operand // In the order of Metric.Labels.
+	labels []operand // In the order of Custom.Labels.
 	value  *operand  // Nil for a counter of records.
 }
 
-// Metrics returns the declared metrics, in the order of the file.
-func (s *Set) Metrics() []Metric {
-	metrics := make([]Metric, len(s.rules))
+// Metrics returns the declared metrics, in the order of the file. Their labels are
+// sorted, so that the order of those has no meaning. Buckets are finite and increasing.
+func (s *Set) Metrics() []collector.Custom {
+	metrics := make([]collector.Custom, len(s.rules))
 	for i, r := range s.rules {
-		metrics[i] = r.Metric
-		metrics[i].Labels, metrics[i].Buckets = slices.Clone(r.Labels), slices.Clone(r.Buckets)
+		metrics[i] = r.Custom
 	}
 	return metrics
 }
