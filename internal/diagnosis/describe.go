@@ -37,11 +37,11 @@ func (r review) describe(s sum) Finding {
 	}
 
 	title = cmp.Or(r.explain(&f, top), title)
-	f.clause = strings.NewReplacer("{n}", format.Count(s.Count, info.noun), "{subject}", f.Subject).Replace(title)
+	f.Title = strings.NewReplacer("{n}", format.Count(s.Count, info.noun), "{subject}", f.Subject).Replace(title)
 	if r.source != "" {
-		f.clause += " in " + r.source
+		f.Title += " in " + r.source
 	}
-	f.Title, f.Requests = f.clause, r.requestsCommand(&f, top.detail)
+	f.Requests = r.requestsCommand(&f, top.detail)
 	return f
 }
 
@@ -128,9 +128,9 @@ func reregistering(e *evidence.Evidence) []Finding {
 	if len(rows) == 0 || rows[0].Count < minutes {
 		return nil
 	}
-	clause := "API group " + rows[0].Name + " registered again and again"
 	return []Finding{{
-		Kind: "reregistration", Severity: Note, Cause: causeUnknown, Subject: rows[0].Name, Events: int(rows[0].Count), clause: clause, Title: clause,
+		Kind: "reregistration", Severity: Note, Cause: causeUnknown, Subject: rows[0].Name, Events: int(rows[0].Count),
+		Title:    "API group " + rows[0].Name + " registered again and again",
 		Evidence: []string{"It did in " + format.Count(rows[0].Count, "separate minute") + "."},
 		Next:     "Look for a controller that keeps rewriting those CRDs, or an APIService that flaps. Some versions also log this on a timer.",
 	}}

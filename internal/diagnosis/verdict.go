@@ -60,9 +60,7 @@ type Finding struct {
 	Addresses []string `json:"addresses,omitempty"`
 	Requests  string   `json:"requests,omitempty"`
 
-	// clause is the finding in a few words, for the summary.
-	clause string
-	sum    sum
+	sum sum
 }
 
 // statusOf takes the gravest finding first.
@@ -116,9 +114,9 @@ func (v *Verdict) summary(e *evidence.Evidence, audited bool) string {
 	var faults, notes []string
 	for _, f := range v.Findings {
 		if f.Severity == Note {
-			notes = append(notes, f.clause)
+			notes = append(notes, f.Title)
 		} else {
-			faults = append(faults, f.clause)
+			faults = append(faults, f.Title)
 		}
 	}
 	if len(faults) > 0 {
