@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"apiserver_log_exporter/internal/diagnosis/evidence"
 	"apiserver_log_exporter/internal/diagnosis/format"
 	"apiserver_log_exporter/parser"
 )
@@ -74,7 +75,7 @@ var slowOperations = map[string]string{
 func (r review) compareServers(f *Finding) {
 	waits := map[string]int64{}
 	for _, s := range r.e.Servers {
-		if s.Source == r.source && s.Traces == string(tracesOn) && !s.From.After(f.From) && !s.To.Before(f.To.Add(-time.Minute)) {
+		if s.Source == r.source && s.Traces == evidence.TracesOn && !s.From.After(f.From) && !s.To.Before(f.To.Add(-time.Minute)) {
 			waits[s.Name] = 0
 		}
 	}

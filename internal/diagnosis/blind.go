@@ -120,7 +120,7 @@ func traceSpots(e *evidence.Evidence, reviews []review) (found []BlindSpot) {
 				byState[s.Traces] = append(byState[s.Traces], e.ShortName(s.Name))
 			}
 		}
-		traced := slices.ContainsFunc(e.Servers, func(s evidence.Server) bool { return s.Source == r.source && s.Traces == string(tracesOn) })
+		traced := slices.ContainsFunc(e.Servers, func(s evidence.Server) bool { return s.Source == r.source && s.Traces == evidence.TracesOn })
 		if !r.audited.First.IsZero() && r.timed.First.IsZero() && !traced {
 			found = append(found, spotOf("audit_untimed", ""))
 		}
@@ -128,7 +128,7 @@ func traceSpots(e *evidence.Evidence, reviews []review) (found []BlindSpot) {
 			found = append(found, spotOf("audit_no_reads", ""))
 		}
 	}
-	for _, state := range []string{"off", "partly", "unknown"} {
+	for _, state := range []string{evidence.TracesOff, evidence.TracesPartly, evidence.TracesUnknown} {
 		if servers := byState[state]; len(servers) > 0 && len(e.Servers) > 1 {
 			found = append(found, spotOf("traces_"+state, " on "+format.Some(servers, 3, len(servers))))
 		} else if len(servers) > 0 {

@@ -33,7 +33,7 @@ type bucket struct {
 	// reads is true if one of them is a GET or a LIST.
 	reads bool
 	// traces is set where their visibility changed.
-	traces visibility
+	traces string
 	// etcdStopped is set by a planned stop, and etcdStarted by a start after it.
 	etcdStopped, etcdStarted bool
 }

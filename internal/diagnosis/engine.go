@@ -22,8 +22,9 @@ type engine struct {
 	servers map[string]*server
 	// server wrote the record in hand.
 	server *server
-	// traces is whether all servers log their slow requests.
-	traces visibility
+	// traces is whether all servers log their slow requests: evidence.TracesOn or
+	// TracesOff. It is empty while the log has not told.
+	traces string
 	// lastTimed is the time of the latest audit event with a latency, and lastRead
 	// that of the latest GET or LIST.
 	lastTimed, lastRead int64

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"apiserver_log_exporter/internal/diagnosis/evidence"
 	"apiserver_log_exporter/internal/diagnosis/format"
 )
 
@@ -54,7 +55,7 @@ func (c *settings) gauges(w *window, spots []string) Gauges {
 
 // sight is what the logs of a source are able to show.
 type sight struct {
-	traces visibility
+	traces string
 	// audited is the time of the latest audit event, and timed that of the latest
 	// with a latency. read is that of the latest GET or LIST, or of the first event.
 	audited, timed, read int64
@@ -84,12 +85,12 @@ func (s sight) blindSpots(c *settings, now int64) (spots []string) {
 		spots = append(spots, "audit_silent")
 	}
 	switch {
-	case s.traces == tracesOn:
+	case s.traces == evidence.TracesOn:
 	case s.timed >= recent:
 		if s.timed-s.read > int64(c.auditPatience()) {
 			spots = append(spots, "audit_no_reads")
 		}
-	case s.traces == tracesOff:
+	case s.traces == evidence.TracesOff:
 		spots = append(spots, "traces_off")
 	case s.audited >= recent:
 		spots = append(spots, "audit_untimed")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"apiserver_log_exporter/internal/diagnosis/evidence"
 	"apiserver_log_exporter/internal/diagnosis/format"
 	"apiserver_log_exporter/parser"
 )
@@ -15,14 +16,6 @@ const (
 	// loopStarts is the number of starts at which a restart loop is critical. It
 	// is a warning at one fewer.
 	loopStarts = 4
-)
-
-// visibility is whether servers log traces. It is empty while the log has not told.
-type visibility string
-
-const (
-	tracesOn  visibility = "on"
-	tracesOff visibility = "off"
 )
 
 // server is one apiserver or etcd member. Times are in nanoseconds since the
@@ -100,8 +93,8 @@ func (e *engine) lifecycle(r *parser.Record, event parser.Event) {
 	switch ev := event.(type) {
 	case *parser.Status:
 		was := e.traces
-		if e.traces = tracesOff; ev.AllTracesVisible {
-			e.traces = tracesOn
+		if e.traces = evidence.TracesOff; ev.AllTracesVisible {
+			e.traces = evidence.TracesOn
 		}
 		if e.traces != was && e.counts(at) {
 			e.bucket(at).traces = e.traces

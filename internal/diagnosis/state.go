@@ -13,7 +13,7 @@ import (
 //
 // Every later release must read this: keys may be added, but never renamed.
 type savedLive struct {
-	Traces  visibility         `json:"traces,omitempty"`
+	Traces  string             `json:"traces,omitempty"`
 	Audited int64              `json:"audited,omitempty"`
 	Timed   int64              `json:"timed,omitempty"`
 	Read    int64              `json:"read,omitempty"`
@@ -62,7 +62,7 @@ func (l *Live) MarshalJSON() ([]byte, error) {
 // Restore goes on from what MarshalJSON returned, without the kinds that it does
 // not know. A state file that has none of it still tells whether traces are "on" or "off".
 func (l *Live) Restore(data []byte, traces string) error {
-	saved := savedLive{Traces: visibility(traces)}
+	saved := savedLive{Traces: traces}
 	if err := json.Unmarshal(data, &saved); err != nil && len(data) > 0 {
 		return err
 	}
