@@ -24,14 +24,12 @@ type Options struct {
 // any order. So each is counted by itself, and they meet only in the Evidence.
 type Builder struct {
 	options Options
-	// counted is used only for its tables, which hold the tallies.
+	// counted is used only for its tables, which hold the tallies, and for the stalls.
 	counted Evidence
 
 	records         [parser.LevelFatal + 1]int64
 	servers         map[serverKey]*server
 	traced, audited slowRequests
-	stalls          int64
-	stallSeconds    float64
 	timeline        timeline
 	incidents       incidentList
 }
@@ -58,11 +56,12 @@ func (b *Builder) Evidence(inputs []Input) *Evidence {
 		*t = b.table(&t.tally)
 	}
 	e.Location = b.options.Location
-	e.Coverage = b.coverage(&e, logs, inputs)
+	b.fillCoverage(&e.Coverage, logs, inputs)
+	e.Coverage.AuditEvents = e.Audit.Users.Total
 	e.Servers = b.serverRows(logs, owners)
 	e.Incidents = b.incidentRows(owners)
 	e.Timeline = b.timelineRows(logs, owners)
-	e.Etcd.Stalls, e.Etcd.StallSeconds = b.stalls, format.Rounded(b.stallSeconds)
+	e.Etcd.StallSeconds = format.Rounded(e.Etcd.StallSeconds)
 	traced, audited := &e.SlowRequests, &e.Audit.SlowRequests
 	traced.Total, traced.Seconds, traced.Causes = traced.Clients.Total, traced.Clients.Seconds, b.traced.causes()
 	audited.Total, audited.Seconds, audited.Causes = audited.Users.Total, audited.Users.Seconds, b.audited.causes()
@@ -75,20 +74,15 @@ func (b *Builder) Evidence(inputs []Input) *Evidence {
 	return &e
 }
 
-func (b *Builder) coverage(e *Evidence, logs []*server, inputs []Input) Coverage {
+func (b *Builder) fillCoverage(c *Coverage, logs []*server, inputs []Input) {
 	var all span
 	for _, s := range logs {
 		all.merge(s.span)
 	}
-	c := Coverage{
-		From: b.time(all.first), To: b.time(all.last),
-		Since: b.options.Since.In(b.options.Location), Until: b.options.Until.In(b.options.Location),
-		Inputs:       []Input{},
-		Records:      map[string]int64{},
-		AuditEvents:  e.Audit.Users.Total,
-		Unclassified: e.Coverage.Unclassified,
-		Dropped:      e.Coverage.Dropped,
-	}
+	c.From, c.To = b.time(all.first), b.time(all.last)
+	c.Since, c.Until = b.options.Since.In(b.options.Location), b.options.Until.In(b.options.Location)
+	c.Inputs = []Input{}
+	c.Records = map[string]int64{}
 	for level, n := range b.records {
 		c.Records[parser.Level(level).String()] = n
 	}
@@ -97,7 +91,6 @@ func (b *Builder) coverage(e *Evidence, logs []*server, inputs []Input) Coverage
 		input.Problem = format.Clean([]byte(input.Problem), format.MaxMessage)
 		c.Inputs = append(c.Inputs, input)
 	}
-	return c
 }
 
 // merge adds what other has counted, which came later. Afterwards the two share
@@ -110,8 +103,8 @@ func (b *Builder) merge(other *Builder) {
 	for i, t := range b.counted.tables() {
 		t.tally.merge(b.options.MaxSeries, &others[i].tally)
 	}
-	b.stalls += other.stalls
-	b.stallSeconds += other.stallSeconds
+	b.counted.Etcd.Stalls += other.counted.Etcd.Stalls
+	b.counted.Etcd.StallSeconds += other.counted.Etcd.StallSeconds
 	b.traced.merge(&other.traced)
 	b.audited.merge(&other.audited)
 	for _, s := range other.sortedServers() {

@@ -132,10 +132,10 @@ func (h *handler) stall(e *parser.Stall) {
 	stall.span = span{max(0, e.Start.UnixNano()), max(0, e.End.UnixNano())}
 	if e.New {
 		stall.count = 1
-		h.stalls++
+		h.counted.Etcd.Stalls++
 		h.bucket()[countStalls]++
 	}
-	h.stallSeconds += stall.seconds
+	h.counted.Etcd.StallSeconds += stall.seconds
 	h.series(KindStall, "").extend(stall)
 }
 
