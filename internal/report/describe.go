@@ -45,12 +45,15 @@ func (r *Report) subtitle() string {
 // reading says how much was read.
 func (r *Report) reading() string {
 	c := r.Coverage
-	var bytes int64
+	var bytes, records int64
 	for _, input := range c.Inputs {
 		bytes += input.Bytes
 	}
+	for _, n := range c.Records {
+		records += n
+	}
 	var parts []string
-	if records := c.TotalRecords() - c.AuditEvents; records > 0 || c.AuditEvents == 0 {
+	if records > 0 || c.AuditEvents == 0 {
 		parts = append(parts, fmt.Sprintf("%s (%s, %s)", format.Count(records, "record"),
 			format.Count(c.Records["warning"], "warning"), format.Count(c.Records["error"]+c.Records["fatal"], "error")))
 	}

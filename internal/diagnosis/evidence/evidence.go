@@ -44,15 +44,6 @@ type Coverage struct {
 	Dropped      Table `json:"dropped"`
 }
 
-// TotalRecords counts the records of all levels, and the audit events.
-func (c Coverage) TotalRecords() int64 {
-	total := c.AuditEvents
-	for _, n := range c.Records {
-		total += n
-	}
-	return total
-}
-
 // Input is one file that was read, or given and found to be no log.
 type Input struct {
 	Path  string `json:"path"`
