@@ -29,6 +29,8 @@ type screen struct {
 	strings.Builder
 	colour bool
 	lines  int
+	// gap goes before the next line, so that an empty section leaves none.
+	gap string
 }
 
 // wrap breaks text into lines at spaces, but not between a figure and its unit.
@@ -75,8 +77,8 @@ func (s *screen) styled(style, text string) string {
 }
 
 func (s *screen) line(text string) {
-	s.WriteString(strings.ReplaceAll(strings.TrimRight(text, " "), glue, " "))
-	s.WriteByte('\n')
+	s.WriteString(s.gap + strings.ReplaceAll(strings.TrimRight(text, " "), glue, " ") + "\n")
+	s.gap = ""
 	s.lines++
 }
 

@@ -27,7 +27,7 @@ var statusStyles = map[string]string{
 // textReport writes a Report to a screen.
 type textReport struct {
 	*Report
-	*screen
+	screen
 	// label goes before the next row.
 	label string
 	// cut is true once something has been left out for room.
@@ -36,16 +36,11 @@ type textReport struct {
 
 // WriteText writes the report for a terminal, with ANSI colours if asked.
 func (r *Report) WriteText(w io.Writer, colour bool) error {
-	t := &textReport{Report: r, screen: &screen{colour: colour}}
+	t := &textReport{Report: r, screen: screen{colour: colour}}
 	t.verdict()
 	for _, section := range []func(){t.events, t.requests, t.users, t.failures, t.trust} {
-		before := t.screen
-		t.screen = &screen{colour: colour}
+		t.gap = "\n"
 		section()
-		if t.lines > 0 {
-			before.WriteString("\n" + t.String())
-		}
-		t.screen = before
 	}
 	_, err := io.WriteString(w, t.String())
 	return err
