@@ -20,11 +20,7 @@ func (r *Report) subtitle() string {
 		return "No records"
 	}
 	var versions []string
-	apiservers := 0
 	for _, s := range r.Servers {
-		if s.Role != evidence.RoleEtcd {
-			apiservers++
-		}
 		if s.Version != "" && !slices.Contains(versions, s.Version) {
 			versions = append(versions, s.Version)
 		}
@@ -33,8 +29,8 @@ func (r *Report) subtitle() string {
 	if len(versions) > 0 {
 		who = "Kubernetes " + format.Some(versions, 2, len(versions))
 	}
-	if apiservers > 1 {
-		who += ", " + format.Count(apiservers, "apiserver")
+	if r.hasSeveralAPIServers() {
+		who += ", " + format.Count(len(r.apiservers()), "apiserver")
 	}
 	if source := r.Servers[0].Source; source != "" && !slices.ContainsFunc(r.Servers, func(s evidence.Server) bool { return s.Source != source }) {
 		who = source + ": " + who

@@ -57,14 +57,18 @@ func (r *Report) sparklines() []string {
 
 // busiest returns the n apiservers that had the most slow requests.
 func (r *Report) busiest(n int) []evidence.Server {
-	servers := slices.DeleteFunc(slices.Clone(r.Servers), func(s evidence.Server) bool { return s.Role == evidence.RoleEtcd })
+	servers := r.apiservers()
 	slices.SortStableFunc(servers, func(a, b evidence.Server) int { return cmp.Compare(slowOn(b), slowOn(a)) })
 	servers = servers[:min(n, len(servers))]
 	slices.SortFunc(servers, func(a, b evidence.Server) int { return cmp.Compare(a.Name, b.Name) })
 	return servers
 }
 
-func (r *Report) hasSeveralAPIServers() bool { return len(r.busiest(2)) > 1 }
+func (r *Report) apiservers() []evidence.Server {
+	return slices.DeleteFunc(slices.Clone(r.Servers), func(s evidence.Server) bool { return s.Role == evidence.RoleEtcd })
+}
+
+func (r *Report) hasSeveralAPIServers() bool { return len(r.apiservers()) > 1 }
 
 func stepWords(seconds int64) string {
 	return strings.Replace(format.Duration(float64(seconds)), ".0 ", " ", 1)
