@@ -125,8 +125,6 @@ func (ss *sums) find(k kind, subject string) *sum {
 // window is the faults of some buckets, with their levels.
 type window struct {
 	sums, before sums
-	// joint is memory for jointLevel.
-	joint sum
 }
 
 // kindSet has a bit for each kind.
@@ -165,8 +163,7 @@ func (ss sums) isCritical(k kind, subject string) bool {
 // jointLevel is the level of all subjects of a kind together, if s is the
 // weightiest. Many webhooks that each fail a little hurt as one that fails a lot.
 func (w *window) jointLevel(c *settings, s *sum) level {
-	all := &w.joint
-	*all = *s
+	all := *s
 	for i := range w.sums {
 		if other := &w.sums[i]; other.kind == s.kind && other != s {
 			if cmp.Or(cmp.Compare(other.weight(), s.weight()), cmp.Compare(s.subject, other.subject)) > 0 {
@@ -176,7 +173,7 @@ func (w *window) jointLevel(c *settings, s *sum) level {
 			all.lasting, all.buckets = max(all.lasting, other.lasting), max(all.buckets, other.buckets)
 		}
 	}
-	return kinds[s.kind].level(c, all)
+	return kinds[s.kind].level(c, &all)
 }
 
 // findings returns those of ss, the gravest first. Of kinds that share a name,
