@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -55,11 +56,8 @@ func (s *Saved) Record(r *parser.Record) {
 }
 
 func (s *Saved) include(at int64) {
-	if at > s.last && s.counts(at) {
-		s.last = at
-	}
-	if (at < s.first || s.first == 0) && s.counts(at) {
-		s.first = at
+	if s.counts(at) {
+		s.first, s.last = min(cmp.Or(s.first, at), at), max(s.last, at)
 	}
 }
 

@@ -102,10 +102,9 @@ func Review(e *evidence.Evidence, histories map[string]History) Verdict {
 	if len(v.Findings) > 0 {
 		gravest = sums{v.Findings[0].sum}
 	}
-	if v.Status, _ = statusOf(gravest, len(v.BlindSpots) > 0); v.Status == Healthy && isExcerpt(e) {
-		v.BlindSpots = []BlindSpot{spotOf("excerpt", "")}
+	if v.Status, v.Cause = statusOf(gravest, len(v.BlindSpots) > 0); v.Status == Healthy && isExcerpt(e) {
+		v.Status, v.BlindSpots = Inconclusive, []BlindSpot{spotOf("excerpt", "")}
 	}
-	v.Status, v.Cause = statusOf(gravest, len(v.BlindSpots) > 0)
 	v.Summary = v.summary(e, !slices.ContainsFunc(reviews, func(r review) bool { return r.timed.First.IsZero() }))
 	return v
 }
