@@ -171,10 +171,13 @@ func (l *Live) History() History {
 		r.judge(bs, b.index, r.enter(b))
 	}
 	r.endEpisodes(math.MaxInt64)
-	// The engine goes on adding to details.
+	// The engine goes on adding to details, and may yet give an example its message.
 	for _, s := range r.worst {
 		for i, p := range s.parts {
 			d := *p.detail
+			if d.Example != nil {
+				d.Example = new(*d.Example)
+			}
 			s.parts[i].detail = &d
 		}
 	}

@@ -191,3 +191,20 @@ func TestARollingReplacementRaisesNothing(t *testing.T) {
 	f.delay = func(e entry) time.Duration { return inBursts(time.Duration(e.record.Server[0]%3) * minute)(e) }
 	expect(t, f.follow(t, 3*minute, 13*minute), change{3 * minute, Healthy})
 }
+
+// A report is worded while the log is read on, so the two must share nothing that changes.
+func TestAHistoryDoesNotChangeOnceItIsTaken(t *testing.T) {
+	f := follower{scene: newScene(0)}
+	failure := call{user: "ana", verb: "GET", resource: "pods", code: 504, cause: parser.CauseUnknown}
+	f.alongside(20*second, 1, failure)
+	f.follow(t, 0, minute)
+	e, histories := evidence.NewBuilder(evidence.Options{}).Evidence(nil), map[string]History{"": f.live.History()}
+	want := Review(e, histories).Findings[0].Evidence
+
+	failure.at, failure.message = minute, "the first with a message"
+	f.audit(failure)
+	f.entries[len(f.entries)-1].send(f.live)
+	if got := Review(e, histories).Findings[0].Evidence; !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
