@@ -183,7 +183,7 @@ func oneShotCommand(cmd *kingpin.CmdClause, read func(context.Context, oneshot.C
 	paths := cmd.Arg("path", "Files, globs, directories, or - for standard input.").Required().Strings()
 
 	return func(ctx context.Context, config pipeline.Config) (err error) {
-		if config.Since, config.Until, err = oneshot.ParseWindow(*since, *until, config.Location, time.Now()); err != nil {
+		if config.Since, config.Until, err = cli.ParseWindow(*since, *until, config.Location, time.Now()); err != nil {
 			return err
 		}
 		return read(ctx, oneshot.Config{Pipeline: config, Paths: cli.Paths(*paths), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})

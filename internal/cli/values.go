@@ -38,15 +38,17 @@ func bind[T any](flag *kingpin.FlagClause, target *T, parse func(string) (T, err
 
 // Duration takes Go's syntax and Prometheus's, which has days.
 func Duration(flag *kingpin.FlagClause, target *time.Duration) {
-	bind(flag, target, func(text string) (time.Duration, error) {
-		if d, err := model.ParseDuration(text); err == nil {
-			return time.Duration(d), nil
-		}
-		if d, err := time.ParseDuration(text); err == nil && d >= 0 {
-			return d, nil
-		}
-		return 0, errors.New("want a duration such as 30s, 5m or 7d")
-	})
+	bind(flag, target, parseDuration)
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	if d, err := model.ParseDuration(text); err == nil {
+		return time.Duration(d), nil
+	}
+	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		return d, nil
+	}
+	return 0, errors.New("want a duration such as 30s, 5m or 7d")
 }
 
 // Positive takes a whole number from 1.

@@ -1,4 +1,4 @@
-package oneshot
+package cli
 
 import (
 	"cmp"
@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/prometheus/common/model"
 )
 
 // Each layout also takes a fraction after the seconds.
@@ -25,11 +23,8 @@ func ParseTime(value string, location *time.Location, now time.Time) (time.Time,
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+	if ago, err := parseDuration(text); err == nil {
 		return now.Add(-ago), nil
-	}
-	if ago, err := model.ParseDuration(text); err == nil { // It knows days and weeks.
-		return now.Add(-time.Duration(ago)), nil
 	}
 	text = strings.Replace(strings.ToUpper(text), "T", " ", 1)
 	for _, layout := range timeLayouts {
