@@ -47,11 +47,7 @@ var (
 		"1 if the latest slow request had latency annotations, 0 if its server writes none. Absent until one was slow.")
 )
 
-func (s *Source) auditEvent(r *parser.Record, event parser.Event) bool {
-	e, ok := event.(*parser.AuditRequest)
-	if !ok {
-		return false
-	}
+func (s *Source) auditRequest(r *parser.Record, e *parser.AuditRequest) {
 	s.trackTime(r)
 	user := s.collector.options.UserNames.Label(e.User)
 	s.count(auditRequests, user, []byte(e.Verb), strconv.AppendInt(make([]byte, 0, 3), int64(e.Code), 10))
@@ -76,7 +72,6 @@ func (s *Source) auditEvent(r *parser.Record, event parser.Event) bool {
 	if len(e.DeniedBy) > 0 {
 		s.count(auditDenials, e.DeniedBy)
 	}
-	return true
 }
 
 func (s *Source) slowAuditRequest(e *parser.AuditRequest, user []byte) {

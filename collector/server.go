@@ -54,7 +54,7 @@ func (s *Source) Record(r *parser.Record) {
 	s.stampAt(r, lastRecord, noLabels)
 }
 
-func (s *Source) serverEvent(r *parser.Record, event parser.Event) {
+func (s *Source) serverEvent(r *parser.Record, event parser.Event) bool {
 	switch e := event.(type) {
 	case *parser.Start:
 		s.count(serverStarts)
@@ -99,5 +99,8 @@ func (s *Source) serverEvent(r *parser.Record, event parser.Event) {
 		s.count(events, []byte(e.Name))
 	case *parser.Unclassified:
 		s.count(unclassifiedRecords, []byte(r.Level.String()), r.File)
+	default:
+		return false
 	}
+	return true
 }

@@ -18,11 +18,18 @@ type Source struct {
 	jump   jump
 }
 
-// Event implements parser.Handler. Each subject's file reports whether the event
-// is one of its own. The frequent ones come first.
+// Event implements parser.Handler. A subject with several kinds of event reports
+// whether this is one of its own. The frequent ones come first.
 func (s *Source) Event(r *parser.Record, event parser.Event) {
-	if !s.auditEvent(r, event) && !s.apiGroupEvent(r, event) && !s.traceEvent(r, event) && !s.etcdEvent(r, event) && !s.webhookEvent(r, event) {
-		s.serverEvent(r, event)
+	switch e := event.(type) {
+	case *parser.AuditRequest:
+		s.auditRequest(r, e)
+	case *parser.Trace:
+		s.trace(r, e)
+	default:
+		if !s.apiGroupEvent(r, event) && !s.serverEvent(r, event) && !s.etcdEvent(r, event) {
+			s.webhookEvent(r, event)
+		}
 	}
 }
 

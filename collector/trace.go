@@ -30,11 +30,7 @@ var (
 		"1 if the server logs its slow requests, 0 if it is 1.31 or newer and has shown no sign of doing so. With several servers, 0 if that holds for any. Absent while the log has told neither.")
 )
 
-func (s *Source) traceEvent(r *parser.Record, event parser.Event) bool {
-	t, ok := event.(*parser.Trace)
-	if !ok {
-		return false
-	}
+func (s *Source) trace(r *parser.Record, t *parser.Trace) {
 	s.with(traceDuration, t.Name).Histogram.Observe(seconds(t.Duration))
 	for i := range t.Items {
 		if item := &t.Items[i]; !item.Span && item.Duration >= 0 {
@@ -46,7 +42,6 @@ func (s *Source) traceEvent(r *parser.Record, event parser.Event) bool {
 	}
 	s.etcdWait(r, t)
 	s.webhookCalls(r, t)
-	return true
 }
 
 func (s *Source) slowRequest(r *parser.Record, t *parser.Trace) {

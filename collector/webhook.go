@@ -30,7 +30,7 @@ var (
 		"Log time of the latest failed conversion that was not canceled.", group, open("kind"))
 )
 
-func (s *Source) webhookEvent(r *parser.Record, event parser.Event) bool {
+func (s *Source) webhookEvent(r *parser.Record, event parser.Event) {
 	switch e := event.(type) {
 	case *parser.WebhookFailure:
 		s.count(webhookFailures, e.Webhook, []byte(e.Policy), []byte(e.Reason))
@@ -44,10 +44,7 @@ func (s *Source) webhookEvent(r *parser.Record, event parser.Event) bool {
 		if e.Reason != "canceled" {
 			s.stamp(r, conversionLastFailure, e.Group, e.Kind)
 		}
-	default:
-		return false
 	}
-	return true
 }
 
 func (s *Source) webhookCalls(r *parser.Record, t *parser.Trace) {
