@@ -69,10 +69,7 @@ func (h *Header) Parse(line []byte) bool {
 }
 
 // Date returns the numbers that Minute holds.
-func (h *Header) Date() (month, day, hour, minute int) {
-	n := eightDigits(h.Minute)
-	return n / 1e6, n / 1e4 % 100, n / 100 % 100, n % 100
-}
+func (h *Header) Date() (month, day, hour, minute int) { return fourNumbers(h.Minute) }
 
 // nonDigits returns a word that is 0 in just those bytes where word has a digit.
 func nonDigits(word uint64) uint64 {
@@ -80,10 +77,21 @@ func nonDigits(word uint64) uint64 {
 	return (word | (word&(0x0f*eachByte) + 6*eachByte)) & (0xf0 * eachByte)
 }
 
-// eightDigits returns the number that a word of digits spells, first byte first.
-func eightDigits(word uint64) int {
+// pairsOf joins the digits in a word two by two, first byte first, into 16 bits each.
+func pairsOf(word uint64) uint64 {
 	word &= 0x0f * eachByte
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	return (word*10 + word>>8) & 0x00ff00ff00ff00ff
+}
+
+// fourNumbers reads a word of digits as numbers of two digits.
+func fourNumbers(word uint64) (a, b, c, d int) {
+	word = pairsOf(word)
+	return int(byte(word)), int(byte(word >> 16)), int(byte(word >> 32)), int(word >> 48)
+}
+
+// eightDigits reads a word of digits as one number.
+func eightDigits(word uint64) int {
+	word = pairsOf(word)
 	word = (word*100 + word>>16) & 0x0000ffff0000ffff
 	return int(uint32(word*10000 + word>>32))
 }

@@ -53,11 +53,16 @@ func IsBare(line []byte) bool {
 	return HasHeader(line) || TraceMarker(line) > 0 || IsEtcdText(line) || IsCrashDump(line) || IsAuditEvent(line)
 }
 
-// IsTraceHeader reports whether a message is the first line of a trace block.
-func IsTraceHeader(message []byte) bool {
-	marker := TraceMarker(message)
-	return marker > 0 && scan.HasPrefix(message[marker:], ` "`)
+// HeaderMarker is TraceMarker for the first line of a block, and 0 for any other.
+func HeaderMarker(message []byte) int {
+	if marker := TraceMarker(message); scan.HasPrefix(message[marker:], ` "`) {
+		return marker
+	}
+	return 0
 }
+
+// IsTraceHeader reports whether a message is the first line of a trace block.
+func IsTraceHeader(message []byte) bool { return HeaderMarker(message) > 0 }
 
 // IsAuditEvent reports whether line begins as an apiserver begins an audit
 // event, in JSON or in the legacy format after its time.

@@ -80,9 +80,9 @@ func CutItemTail(line []byte) (before []byte, tail ItemTail, ok bool) {
 const clockSize = len("09:41:07.000")
 
 func timeOfDay(text []byte) (time.Duration, bool) {
-	le := binary.LittleEndian
+	le, text := binary.LittleEndian, text[:clockSize]
 	digits := uint64(le.Uint16(text)) | uint64(le.Uint16(text[3:]))<<16 | uint64(le.Uint16(text[6:]))<<32 | uint64(le.Uint16(text[9:]))<<48
-	n := eightDigits(digits)
-	millis := n/1e6*3600e3 + n/1e4%100*60e3 + n%1e4*10 + int(text[11]-'0')
+	hours, minutes, seconds, hundredths := fourNumbers(digits)
+	millis := hours*3600e3 + minutes*60e3 + seconds*1e3 + hundredths*10 + int(text[11]-'0')
 	return time.Duration(millis) * time.Millisecond, nonDigits(digits) == 0 && scan.IsDigit(text[11]) && text[2] == ':' && text[5] == ':' && text[8] == '.'
 }

@@ -72,7 +72,8 @@ func (t *Tracker) Serving() {
 }
 
 func (t *Tracker) reach(milestone string) {
-	if elapsed := time.Duration(t.Out.Entry.UnixNano - t.Server().Started); t.Server().Started != 0 && elapsed >= 0 && elapsed < longestStartUp {
+	started := t.Server().Started
+	if elapsed := time.Duration(t.Out.Entry.UnixNano - started); started != 0 && elapsed >= 0 && elapsed < longestStartUp {
 		t.milestone = event.Milestone{Name: milestone, Elapsed: elapsed}
 		t.Out.Emit(&t.milestone)
 	}
@@ -81,13 +82,14 @@ func (t *Tracker) reach(milestone string) {
 // FlagsShowTraces notes a flag that turns traces on. Flags come just before the version.
 func (t *Tracker) FlagsShowTraces() { t.Server().FlagsShowTraces = t.Out.Entry.UnixNano }
 
-// Traced notes that the current record is a trace.
-func (t *Tracker) Traced() {
+// Traced notes that the current record is a trace, and returns its server.
+func (t *Tracker) Traced() *Server {
 	// A block that the last process left unfinished says nothing of this one.
 	s := t.Server()
 	if sinceStart := time.Duration(t.Out.Entry.UnixNano - s.Started); !s.TracesVisible && (sinceStart >= 0 || sinceStart < -record.ZoneSpread) {
 		t.setStatus(true)
 	}
+	return s
 }
 
 // WaitFor notes that a cache has begun to fill.

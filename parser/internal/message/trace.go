@@ -8,12 +8,12 @@ var traceKinds = []kind{
 }
 
 func readTrace(r *Reader, _ []byte) bool {
-	if !klog.IsTraceHeader(r.Entry.Message) {
+	marker := klog.HeaderMarker(r.Entry.Message)
+	if marker == 0 {
 		return false
 	}
-	if r.Traces.Parse(&r.Emitter) {
-		r.Lifecycle.Traced()
-		if s := r.Lifecycle.Server(); r.Traces.Emit(&r.Emitter, s.Minor, &s.Operations) {
+	if r.Traces.Parse(&r.Emitter, marker) {
+		if s := r.Lifecycle.Traced(); r.Traces.Emit(&r.Emitter, s.Minor, &s.Operations) {
 			r.writer = runningAPIServer
 		}
 	}

@@ -83,7 +83,8 @@ func (o *Origin) beginBlock() {
 
 func (o *Origin) blockLine(l *envelope.Line, continuation bool) {
 	open := &o.Open
-	if !bytes.HasPrefix(l.Text, open.marker()) || scan.HasPrefix(l.Text[open.Marker:], ` "`) {
+	item, marked := bytes.CutPrefix(l.Text, open.marker())
+	if !marked || scan.HasPrefix(item, ` "`) {
 		o.unmarkedLine(l, continuation)
 		return
 	}
@@ -92,7 +93,7 @@ func (o *Origin) blockLine(l *envelope.Line, continuation bool) {
 	}
 	o.extend(l.Text)
 	open.Lines++
-	if item := l.Text[open.Marker:]; len(item) > 2 && item[1] == '[' && scan.IsDigit(item[2]) {
+	if len(item) > 2 && item[1] == '[' && scan.IsDigit(item[2]) {
 		open.Old = true
 		if open.Ended = scan.HasSuffix(item, "] END"); open.Ended {
 			o.finish()

@@ -85,13 +85,13 @@ func (o *Origin) Take(l *envelope.Line) bool {
 	}
 	switch {
 	case !o.InsideRecord():
-	case o.Open.Kind != openTrace && o.log.Sections.InUse && isHeading(l.Text):
-		return false
-	case o.Open.Kind == openTrace && o.Open.Old && !bytes.HasPrefix(l.Text, o.Open.marker()):
-		o.finish() // The old grammar leaves out a short END.
-	case o.Open.Kind == openTrace:
+	case o.Open.Kind == openTrace && (!o.Open.Old || bytes.HasPrefix(l.Text, o.Open.marker())):
 		o.blockLine(l, false)
 		return true
+	case o.Open.Kind == openTrace:
+		o.finish() // The old grammar leaves out a short END.
+	case o.log.Sections.InUse && isHeading(l.Text):
+		return false
 	default:
 		if l.Text[0] == '\t' || !o.begin(l) {
 			o.enclosedLine(l.Text)

@@ -182,11 +182,9 @@ func (a *attribution) addEtcdWait(start, end time.Duration) {
 
 // largest returns the cause with the largest share. Unknown wins a tie.
 func largest(s *shares) event.Cause {
-	cause, most := event.CauseUnknown, s[event.CauseUnknown]
-	for c, share := range s {
-		if share > most {
-			cause, most = event.Cause(c), share
-		}
+	most := slices.Max(s[:])
+	if s[event.CauseUnknown] == most {
+		return event.CauseUnknown
 	}
-	return cause
+	return event.Cause(slices.Index(s[:], most))
 }

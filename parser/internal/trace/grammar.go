@@ -57,8 +57,7 @@ type node struct {
 func (n *node) end() time.Duration { return n.Offset + n.Duration }
 
 // parse reads the text of a whole block, and reports whether it has a header.
-func (b *block) parse(text []byte) bool {
-	marker := text[:klog.TraceMarker(text)]
+func (b *block) parse(text, marker []byte) bool {
 	line, text := cutLine(text, marker)
 	if !b.parseHeader(line) {
 		return false
@@ -81,10 +80,17 @@ func (b *block) parse(text []byte) bool {
 
 // cutLine returns the first line without its marker. It goes on until the next marker.
 func cutLine(text, marker []byte) (line, rest []byte) {
-	for rest = text; ; {
-		var more bool
-		if _, rest, more = scan.CutByte(rest, '\n'); !more || bytes.HasPrefix(rest, marker) {
-			return scan.TrimEnd(bytes.TrimLeft(text[len(marker):len(text)-len(rest)], " ")), rest
+	start, end := len(marker), len(marker)
+	for start < len(text) && text[start] == ' ' {
+		start++
+	}
+	for {
+		next := bytes.IndexByte(text[end:], '\n')
+		if next < 0 {
+			return scan.TrimEnd(text[start:]), nil
+		}
+		if end += next + 1; bytes.HasPrefix(text[end:], marker) {
+			return scan.TrimEnd(text[start:end]), text[end:]
 		}
 	}
 }
@@ -104,7 +110,9 @@ func (b *block) parseHeader(line []byte) bool {
 		return false
 	}
 	b.wall, b.total, b.verbose, b.hasSpans, b.tooLarge = wall, total, false, false, false
-	b.nodes = append(b.nodes[:0], node{TraceItem: event.TraceItem{Name: name, Span: true, Depth: -1}, fields: fields[min(len(fields), 1):]})
+	b.nodes = append(b.nodes[:0], node{})
+	root := &b.nodes[0]
+	root.Name, root.Span, root.Depth, root.fields = name, true, -1, fields[min(len(fields), 1):]
 	return true
 }
 

@@ -29,10 +29,10 @@ type Reader struct {
 	stall   event.Stall
 }
 
-// Parse reads the current record, which begins with a trace's header, and
+// Parse reads the current record, which begins with a marker of that length, and
 // reports whether it could. The block's date may correct the record's year.
-func (t *Reader) Parse(out *event.Emitter) bool {
-	if !t.block.parse(out.Entry.Message) {
+func (t *Reader) Parse(out *event.Emitter, marker int) bool {
+	if text := out.Entry.Message; !t.block.parse(text, text[:marker]) {
 		out.Handler.Dropped(record.PartialLine)
 		return false
 	}
