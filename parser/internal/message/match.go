@@ -39,13 +39,10 @@ const (
 	runningAPIServer
 )
 
-// table finds the kinds that a message may be of.
-type table struct {
-	byStart [256][]*kind
-	// unanchored have no fixed prefix, and are tried last. They anchor themselves,
-	// and must reject other messages cheaply.
-	unanchored []*kind
-}
+// table finds the kinds for a message by a hash of its start. Those with no fixed
+// prefix come last in every list: they anchor themselves, and must reject other
+// messages cheaply.
+type table [256][]*kind
 
 // shortestPrefix is how much of a message decides its place in a table.
 const shortestPrefix = 4
@@ -62,12 +59,16 @@ var (
 
 func newTable(kinds []kind) *table {
 	t := &table{}
+	var unanchored []*kind
 	for _, k := range kinds {
-		list := &t.unanchored
+		list := &unanchored
 		if k.prefix != "" {
-			list = &t.byStart[hashOfStart([]byte(k.prefix))]
+			list = &t[hashOfStart([]byte(k.prefix))]
 		}
 		*list = append(*list, &k)
+	}
+	for i := range t {
+		t[i] = append(t[i], unanchored...)
 	}
 	return t
 }
@@ -128,18 +129,11 @@ func (r *Reader) match(t *table) bool {
 	if len(message) < shortestPrefix {
 		return false
 	}
-	for _, k := range t.byStart[hashOfStart(message)] {
-		if scan.HasPrefix(message, k.prefix) && r.readAs(k, message[len(k.prefix):]) {
+	for _, k := range t[hashOfStart(message)] {
+		if scan.HasPrefix(message, k.prefix) && (k.read == nil || k.read(r, message[len(k.prefix):])) {
+			r.writer = max(r.writer, k.writer)
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.unanchored, func(k *kind) bool { return r.readAs(k, message) })
-}
-
-func (r *Reader) readAs(k *kind, rest []byte) bool {
-	if k.read != nil && !k.read(r, rest) {
-		return false
-	}
-	r.writer = max(r.writer, k.writer)
-	return true
+	return false
 }
