@@ -34,6 +34,8 @@ func play(h parser.Handler, clock func(time.Duration)) {
 			own.at(at, &parser.Stop{Reason: "graceful"}, &parser.Start{}, &parser.Milestone{Name: "serving", Elapsed: took})
 		case 2:
 			own.at(at, &parser.WebhookFailure{Webhook: []byte("a.example.com"), Policy: "open", Reason: "dns"}, &parser.EtcdError{Reason: "timeout"})
+		case 3:
+			own.at(at, &parser.Stall{Start: epoch.Add(at - time.Second), End: epoch.Add(at), New: true, Added: time.Second})
 		}
 	}
 }
@@ -47,6 +49,9 @@ func TestRecentEqualsOneBuilder(t *testing.T) {
 	got := snapshotOf(recent, now)
 	if c := got.Coverage; !c.Live || c.Partial || !c.Since.Equal(epoch) || !c.Until.Equal(now) {
 		t.Errorf("the coverage is %+v", c)
+	}
+	if etcd := got.Etcd; etcd.Stalls == 0 || etcd.StallSeconds != float64(etcd.Stalls) {
+		t.Errorf("%d stalls of a second took %v s", etcd.Stalls, etcd.StallSeconds)
 	}
 	got.Coverage.Live, got.Coverage.Since, got.Coverage.Until = false, time.Time{}, time.Time{}
 	a, _ := json.Marshal(got)
