@@ -91,21 +91,18 @@ func bucketOf(value float64, bounds []float64) int {
 	return len(bounds)
 }
 
-// nativeBounds divide the fractions of a float64, from 1 to 2, into buckets.
+// nativeBounds divide the fractions of math.Frexp, from 0.5 to 1, into buckets.
 var nativeBounds = func() (bounds [bucketsPerPow2]float64) {
 	for i := range bounds {
-		bounds[i] = math.Exp2(float64(i) / bucketsPerPow2)
+		bounds[i] = math.Exp2(float64(i)/bucketsPerPow2) / 2
 	}
 	return bounds
 }()
 
-// nativeIndex returns the i for which 2^((i-1)/8) < value <= 2^(i/8). Value is
-// above zeroThreshold, so its bits need none of the checks of math.Frexp.
+// nativeIndex returns the i for which 2^((i-1)/8) < value <= 2^(i/8).
 func nativeIndex(value float64) int {
-	const fractionBits, bias = 52, 1023
-	exponent := int(math.Float64bits(value)>>fractionBits) - bias
-	fraction := math.Float64frombits(math.Float64bits(value) - uint64(exponent)<<fractionBits)
-	return min(exponent*bucketsPerPow2+bucketOf(fraction, nativeBounds[:]), highestBucket)
+	fraction, exponent := math.Frexp(value)
+	return min((exponent-1)*bucketsPerPow2+bucketOf(fraction, nativeBounds[:]), highestBucket)
 }
 
 func (b *nativeBuckets) add(index int, count uint64) {

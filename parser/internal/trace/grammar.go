@@ -80,17 +80,10 @@ func (b *block) parse(text, marker []byte) bool {
 
 // cutLine returns the first line without its marker. It goes on until the next marker.
 func cutLine(text, marker []byte) (line, rest []byte) {
-	start, end := len(marker), len(marker)
-	for start < len(text) && text[start] == ' ' {
-		start++
-	}
-	for {
-		next := bytes.IndexByte(text[end:], '\n')
-		if next < 0 {
-			return scan.TrimEnd(text[start:]), nil
-		}
-		if end += next + 1; bytes.HasPrefix(text[end:], marker) {
-			return scan.TrimEnd(text[start:end]), text[end:]
+	for rest = text; ; {
+		var more bool
+		if _, rest, more = scan.CutByte(rest, '\n'); !more || bytes.HasPrefix(rest, marker) {
+			return scan.TrimEnd(bytes.TrimLeft(text[len(marker):len(text)-len(rest)], " ")), rest
 		}
 	}
 }
