@@ -164,7 +164,7 @@ func (p *Pipeline) WarnOfBlindness() {
 		p.logger.Warn("No line has had the field of --input.source-field, so it tells no sources apart", "field", p.config.SourceField)
 	}
 	for _, s := range p.sources {
-		if s.traces == tracesOff && !s.warned {
+		if s.traces == evidence.TracesOff && !s.warned {
 			s.warned = true
 			s.logger.Warn("Slow requests cannot be seen: from 1.31 kube-apiserver logs no traces by default. " + tracesRemedy)
 		}

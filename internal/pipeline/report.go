@@ -31,7 +31,7 @@ func (l *Live) Report(only *string) *report.Report {
 		// Reading waits for the copy of one source at a time, and never for a client.
 		l.inputs.Do(func() {
 			if s := l.sources[name]; s != nil {
-				snapshot.Add(s.recent, string(s.traces))
+				snapshot.Add(s.recent, s.traces)
 				histories[name] = s.diagnosis.History()
 			}
 		})

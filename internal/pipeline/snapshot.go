@@ -26,7 +26,7 @@ type snapshot struct {
 type savedSource struct {
 	Parser    json.RawMessage `json:"parser"`
 	IdleSince time.Time       `json:"idle_since,omitzero"`
-	Traces    visibility      `json:"traces,omitempty"`
+	Traces    string          `json:"traces,omitempty"`
 	Diagnosis json.RawMessage `json:"diagnosis,omitempty"`
 	// Paths are those of its logs, by which a changed --input.source-regex finds it.
 	Paths []string `json:"paths,omitempty"`
@@ -69,7 +69,7 @@ func (l *Live) restore(data []byte) error {
 		renamed[name] = l.currentName(name, saved.Paths)
 		source := l.sourceNamed(renamed[name])
 		source.idleSince, source.traces = saved.IdleSince, saved.Traces
-		if err := cmp.Or(source.parser.UnmarshalJSON(saved.Parser), source.diagnosis.Restore(saved.Diagnosis, string(saved.Traces))); err != nil {
+		if err := cmp.Or(source.parser.UnmarshalJSON(saved.Parser), source.diagnosis.Restore(saved.Diagnosis, saved.Traces)); err != nil {
 			return fmt.Errorf("source %q: %w", name, err)
 		}
 	}

@@ -11,15 +11,6 @@ import (
 	"apiserver_log_exporter/parser"
 )
 
-// visibility is whether a source's servers log traces. Its values are saved in
-// state files, and it is empty while the log has not told.
-type visibility string
-
-const (
-	tracesOn  visibility = "on"
-	tracesOff visibility = "off"
-)
-
 // source carries what one parser finds to the collector and the rules.
 type source struct {
 	*collector.Source
@@ -29,7 +20,8 @@ type source struct {
 	// observers see each call just before the collector does.
 	observers []parser.Handler
 
-	traces visibility
+	// traces is evidence.TracesOn or TracesOff, and empty while the log has not told.
+	traces string
 	warned bool
 
 	// Only a Live uses these.
@@ -63,8 +55,8 @@ func newSource(p *Pipeline, name string) *source {
 func (s *source) Event(r *parser.Record, event parser.Event) {
 	switch e := event.(type) {
 	case *parser.Status:
-		if s.traces = tracesOff; e.AllTracesVisible {
-			s.traces = tracesOn
+		if s.traces = evidence.TracesOff; e.AllTracesVisible {
+			s.traces = evidence.TracesOn
 		}
 	case *parser.AuditRequest:
 		s.pipeline.Records++

@@ -20,7 +20,7 @@ const (
 	firstTracelessMinor = 31
 )
 
-// Values of Server.Traces.
+// Values of Server.Traces. The first two are saved in state files.
 const (
 	TracesOn      = "on"
 	TracesOff     = "off"
