@@ -29,8 +29,8 @@ func (r *Report) subtitle() string {
 	if len(versions) > 0 {
 		who = "Kubernetes " + format.Some(versions, 2, len(versions))
 	}
-	if r.hasSeveralAPIServers() {
-		who += ", " + format.Count(len(r.apiservers()), "apiserver")
+	if n := len(r.apiservers()); n > 1 {
+		who += ", " + format.Count(n, "apiserver")
 	}
 	if source := r.Servers[0].Source; source != "" && !slices.ContainsFunc(r.Servers, func(s evidence.Server) bool { return s.Source != source }) {
 		who = source + ": " + who
